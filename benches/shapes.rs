@@ -18,6 +18,7 @@ const MESSAGES: u64 = 180_000;
 const ROUNDS: usize = 15;
 const SCHEMA: &str = "http://www.mulesoft.org/schema/mule";
 const CONFIGS: &str = "<anypoint-mq:config name='mq'/><http:request-config name='crm'/>";
+const REFERENCE: &str = include_str!("compare/reference.xml");
 const POST: &str = "<http:request config-ref='crm' method='POST' path='/'/>";
 
 fn open(xml: &str, world: &Value) -> Scenario {
@@ -37,21 +38,47 @@ fn consumer(queue: &str, settings: &str, steps: &str) -> String {
     format!("<flow name='{queue}' maxConcurrency='16'>{source}{steps}</flow>")
 }
 
-fn reference(messages: u64) -> Scenario {
+fn reference_world(messages: u64) -> Value {
     let mut world: Value = serde_json::from_str(include_str!("compare/reference.world.json")).expect("it is JSON");
     world["traffic"][0]["count"] = messages.into();
     world["until"] = "24h".into();
-    open(include_str!("compare/reference.xml"), &world)
+    world
+}
+
+fn reference(messages: u64) -> Scenario {
+    open(REFERENCE, &reference_world(messages))
+}
+
+/// The reference's world at 50 messages a second, with an hour's outage in place of its fault.
+fn outages() -> Vec<(&'static str, Scenario)> {
+    let outage = |on: &str, kind: &str| {
+        let mut world = reference_world(MESSAGES);
+        world["traffic"][0]["every"] = "20ms".into();
+        world["faults"] = json!([{ "on": on, "kind": kind, "from": "1s", "until": "1h" }]);
+        world
+    };
+    let (down, mut busy) = (outage("crm", "down"), outage("crm", "status"));
+    busy["faults"][0]["status"] = 503.into();
+    let breaker = "<anypoint-mq:circuit-breaker errorsThreshold='5' tripTimeout='60000'/>";
+    let example = include_str!("../examples/circuit-breaker/circuit-breaker.xml").replace("erp", "crm");
+    let handlers = "<logger message='Sent'/><error-handler><on-error-continue type='HTTP:BAD_REQUEST'/>
+        <on-error-propagate><logger message='#[error.description]'/></on-error-propagate></error-handler>";
+    let (lone, handled) = (consumer("orders", "", POST), consumer("orders", "", &[POST, handlers].concat()));
+    vec![
+        ("outage of the application", application(&lone, &outage("app", "crash"))),
+        ("outage behind a breaker", application(&consumer("orders", breaker, POST), &down)),
+        ("outage in the breaker example", open(&example, &down)),
+        ("outage, dead-lettered", application(&lone, &down)),
+        ("outage, through handlers", application(&handled, &down)),
+        ("outage of 503s, through handlers", application(&handled, &busy)),
+        ("outage, with retries", open(REFERENCE, &down)),
+    ]
 }
 
 fn shapes() -> Vec<(&'static str, Scenario)> {
     let traffic =
         |to: &str, name: &str| json!([{ to: name, "count": MESSAGES, "every": "20ms", "payload": { "id": 7 } }]);
     let steady = json!({ "traffic": traffic("queue", "a") });
-    let outage = |on: &str, kind: &str| json!({ "traffic": traffic("queue", "a"), "faults": [{ "on": on, "kind": kind, "from": "1s", "until": "1h" }] });
-    let mut fatal = outage("crm", "down");
-    fatal["queues"] = json!({ "a": { "max_deliveries": 2, "dead_letter": "dead" } });
-    let breaker = "<anypoint-mq:circuit-breaker errorsThreshold='5' tripTimeout='60000'/>";
     let subscribed = json!({ "topics": ["all"] });
     let fan_out =
         json!({ "traffic": traffic("topic", "all"), "queues": { "a": subscribed, "b": subscribed, "c": subscribed } });
@@ -64,9 +91,6 @@ fn shapes() -> Vec<(&'static str, Scenario)> {
     );
     let flaky = json!({ "traffic": traffic("queue", "a"), "faults": [{ "on": "crm", "kind": "status", "status": 503, "rate": 0.3 }] });
     vec![
-        ("backlog of a 60-minute crash", application(&consumer("a", "", POST), &outage("app", "crash"))),
-        ("all dead-lettered in an outage", application(&consumer("a", "", POST), &fatal)),
-        ("breaker in a 60-minute outage", application(&consumer("a", breaker, POST), &outage("crm", "down"))),
         (
             "topic with three consumers",
             application(&["a", "b", "c"].map(|it| consumer(it, "", POST)).concat(), &fan_out),
@@ -116,10 +140,12 @@ fn scale(name: &str, open: impl Fn(usize) -> Scenario) {
 
 fn main() {
     let wanted = std::env::args().skip(1).find(|word| !word.starts_with('-'));
-    for (name, scenario) in shapes().into_iter().filter(|it| wanted.as_ref().is_none_or(|word| it.0.contains(word))) {
+    for (name, scenario) in
+        outages().into_iter().chain(shapes()).filter(|it| wanted.as_ref().is_none_or(|word| it.0.contains(word)))
+    {
         let [usual, own] = best([reference(MESSAGES), scenario], lower_and_run);
         println!(
-            "{name:32}{:6.2} times the reference's {:.0} ns a message",
+            "{name:34}{:6.2} times the reference's {:.0} ns a message",
             own / usual,
             usual * 1e9 / MESSAGES as f64
         );

@@ -60,20 +60,16 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
                 self.state.timers.close_gate();
             }
             let traffic = self.state.arrivals.next();
-            let woken = match self.state.timers.pop_usual(traffic) {
+            let mut woken = match self.state.timers.pop_usual(traffic) {
                 Next::Timer(turn, &Timer::Answer(task, ticket, fault)) => {
-                    if let Some(mut task) = self.end_sleep(Waiter(task, ticket), turn.due()) {
-                        let control = self.resume_answered(&mut task, fault);
-                        self.carry_on(task, control);
-                    }
-                    continue;
+                    let Some(mut task) = self.end_sleep(Waiter(task, ticket), turn.due()) else { continue };
+                    let control = self.resume_answered(&mut task, fault);
+                    self.carry_on(task, control)
                 }
                 Next::Timer(turn, &Timer::Wake(task, ticket)) => self.end_sleep(Waiter(task, ticket), turn.due()),
                 Next::Timer(turn, &Timer::HandOver(session, lease, ticket)) => {
-                    if let Some(task) = self.arrive(session, lease, ticket, turn.due()) {
-                        self.carry_on(task, Control::Next);
-                    }
-                    continue;
+                    let Some(task) = self.arrive(session, lease, ticket, turn.due()) else { continue };
+                    self.carry_on(task, Control::Next)
                 }
                 Next::Timer(turn, &timer) => self.fire(timer, turn.due()),
                 Next::Traffic => {
@@ -85,9 +81,9 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
                     Break(()) => return,
                 },
             };
-            if let Some(mut task) = woken {
+            while let Some(mut task) = woken {
                 let control = self.resume(&mut task);
-                self.carry_on(task, control);
+                woken = self.carry_on(task, control);
             }
         }
     }

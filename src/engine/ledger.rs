@@ -3,6 +3,7 @@
 //! Whatever may still act on a message *holds* its record. When the last hold goes, the message has a fate.
 //! A copy that merely lies in a queue *rests* on the record, which is freed once nothing holds or rests on it.
 
+use super::allocation::fill;
 use super::backlog_gauge::BacklogGauge;
 use super::latency::Latencies;
 use super::pool::{Pool, Stamp, Stamped};
@@ -10,20 +11,18 @@ use super::tallies::{COMPLETED, Tallies, Verdict};
 use super::*;
 use std::collections::BTreeMap;
 use std::hint::{cold_path, select_unpredictable};
+use std::rc::Rc;
 
 /// Has no tally: the gauge counts these.
 const PENDING: Verdict = Verdict::MAX;
 const UNFINISHED: Cause = Cause::of(Rule::Unfinished);
 
 /// How often one message has done each of a few things. A key's low bits hold its count.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 struct Counts {
     first: [u64; 3],
-    rest: Option<Box<Overflow>>,
+    rest: Option<Rc<BTreeMap<u64, u32>>>,
 }
-
-#[derive(Clone, Debug, Default, PartialEq)]
-struct Overflow(BTreeMap<u64, u32>);
 
 const COUNT_MASK: u64 = (1 << 24) - 1;
 const FORWARDS: [usize; 3] = [0, 1, 2];
@@ -49,37 +48,39 @@ impl Counts {
 
     #[cold]
     fn bump_overflow(&mut self, key: u64) -> u32 {
-        let count = self.rest.get_or_insert_default().0.entry(key).or_default();
+        let count = Rc::make_mut(self.rest.get_or_insert_default()).entry(key).or_default();
         std::mem::replace(count, count.saturating_add(1))
     }
 
     fn contains(&self, key: u64) -> bool {
         let key = key & !COUNT_MASK;
         self.first.iter().any(|slot| slot & !COUNT_MASK == key)
-            || self.rest.as_ref().is_some_and(|it| it.0.contains_key(&key))
+            || self.rest.as_ref().is_some_and(|it| it.contains_key(&key))
     }
 }
 
 #[derive(Clone, Debug, Default)]
+// In this order, neighbouring fields are compared at once.
+#[repr(C)]
 pub struct Record {
     number: u64,
     sent: Time,
+    counts: Counts,
     holds: u32,
     /// All resting copies, and those of them that are dead letters or parked.
     resting: u32,
     dead: u32,
     parked: u32,
-    /// The verdict in the tallies while nothing holds it, the worst that cannot change, and those for dead and parked copies.
+    /// The verdict in the tallies while nothing holds it, those for dead and parked copies, and the worst that cannot change.
     counted: Verdict,
-    marked: Verdict,
     as_dead: Verdict,
     as_parked: Verdict,
+    marked: Verdict,
     /// One more than the last fault that it met, or 0.
     fault: u32,
     duplicated: bool,
     reordered: bool,
     timed: bool,
-    counts: Counts,
 }
 
 impl Stamped for Record {
@@ -90,13 +91,14 @@ impl Stamped for Record {
 
     #[inline(always)]
     fn is_like(&self, other: &Self) -> bool {
-        let copies = |it: &Self| (it.holds, it.resting, it.dead, it.parked);
-        let verdicts = |it: &Self| (it.counted, it.marked, it.as_dead, it.as_parked);
+        let copies = |it: &Self| [it.holds, it.resting, it.dead, it.parked];
+        let verdicts = |it: &Self| [it.counted, it.as_dead, it.as_parked, it.marked];
         let history = |it: &Self| (it.fault, it.duplicated, it.reordered, it.timed);
         copies(self) == copies(other)
             && verdicts(self) == verdicts(other)
             && history(self) == history(other)
-            && self.counts == other.counts
+            && self.counts.first == other.counts.first
+            && (self.counts.rest.is_none() && other.counts.rest.is_none() || self.counts.rest == other.counts.rest)
     }
 
     #[inline(always)]
@@ -106,6 +108,20 @@ impl Stamped for Record {
 }
 
 impl Record {
+    /// [`with_stamp`](Stamped::with_stamp), in place.
+    #[inline(always)]
+    fn take_after(&mut self, like: &Self, (number, sent): Stamp) {
+        self.counts.rest.clone_from(&like.counts.rest);
+        let counts = Counts { first: like.counts.first, rest: self.counts.rest.take() };
+        fill(self, Self { number, sent, counts, ..*like });
+    }
+
+    /// Whether only one thing holds it or rests on it.
+    #[inline(always)]
+    pub fn has_one_user(&self) -> bool {
+        self.holds + self.resting == 1
+    }
+
     /// How often the message did the thing with this key before.
     #[inline(always)]
     pub fn count(&mut self, key: u64) -> u32 {
@@ -205,7 +221,8 @@ impl Ledger {
         self.gauge.rise(now);
         let (id, record) = self.records.take(is_watched, self.gauge.pending);
         // The counts of holds and copies were 0 when it was freed.
-        (record.number, record.sent, record.holds, record.marked, record.fault) = (self.sent, now, 1, COMPLETED, 0);
+        (record.number, record.sent, record.holds, record.fault) = (self.sent, now, 1, 0);
+        [record.counted, record.as_dead, record.as_parked, record.marked] = [COMPLETED; 4];
         (record.duplicated, record.reordered, record.timed, record.counts.first) = (false, false, false, [0; 3]);
         if record.counts.rest.is_some() {
             cold_path();
@@ -214,8 +231,19 @@ impl Ledger {
         RecordId(id)
     }
 
-    pub fn tidy(&mut self) {
-        self.records.tidy();
+    /// Frees the record of a copy that will [`restore`](Self::restore) it before anything acts on its message.
+    #[inline(always)]
+    pub fn put_away(&mut self, id: RecordId) {
+        let record = self.record_mut(id);
+        (record.holds, record.resting, record.dead, record.parked) = (0, 0, 0, 0);
+        self.records.give_back(id.0);
+    }
+
+    #[inline(always)]
+    pub fn restore(&mut self, like: &Record, stamp: Stamp) -> RecordId {
+        let (id, record) = self.records.take(true, 0);
+        record.take_after(like, stamp);
+        RecordId(id)
     }
 
     #[inline(always)]
@@ -386,8 +414,10 @@ impl Ledger {
         totals
     }
 
-    pub fn tallies(&self) -> impl Iterator<Item = Tally> + '_ {
-        let first_pending = self.records.iter().filter(|record| record.holds > 0).map(|record| record.number).min();
+    /// `put_away` has the first of each series of records that are [put away](Self::put_away).
+    pub fn tallies<'a>(&'a self, put_away: impl Iterator<Item = &'a Record>) -> impl Iterator<Item = Tally> + 'a {
+        let held = self.records.iter().chain(put_away).filter(|record| record.holds > 0);
+        let first_pending = held.map(|record| record.number).min();
         let count = self.gauge.pending;
         let pending = first_pending.map(|example| Tally { fate: Fate::Pending, cause: UNFINISHED, count, example });
         let (completed, others) = self.tallies.all.split_at(1);

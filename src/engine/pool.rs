@@ -158,7 +158,15 @@ impl<T: Stamped> Pool<T> {
     pub fn give_back(&mut self, slot: u32) {
         if self.own.give_back(slot).is_none() {
             cold_path();
-            self.free.push(slot);
+            self.give_back_shared(slot);
+        }
+    }
+
+    #[inline(never)]
+    fn give_back_shared(&mut self, slot: u32) {
+        self.free.push(slot);
+        if self.free.len() >= 2 * self.tidied + 8 * CHUNK {
+            self.tidy();
         }
     }
 
@@ -193,11 +201,9 @@ impl<T: Stamped> Pool<T> {
         first
     }
 
-    /// Lets go of the chunks that a drained backlog has left empty, which every later snapshot would keep alive.
-    pub fn tidy(&mut self) {
-        if self.free.len() < 2 * self.tidied + 8 * CHUNK {
-            return;
-        }
+    /// Lets go of the chunks that a drained backlog has left empty, so that the next can be unpacked in their memory.
+    #[cold]
+    fn tidy(&mut self) {
         let (mut free, blank) = (std::mem::take(&mut self.free), Chunk::blank());
         free.sort_unstable();
         for slots in free.chunk_by(|one, other| chunk_of(*one) == chunk_of(*other)) {

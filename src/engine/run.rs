@@ -48,7 +48,6 @@ impl Run {
         let mut machine = Machine::<WATCHED>::new(&self.program, &self.weather, state, observer);
         let progress = machine.advance(until, budget);
         self.state = machine.state;
-        self.state.ledger.tidy();
         progress
     }
 
@@ -93,7 +92,7 @@ impl Run {
 
     /// The fates by cause.
     pub fn tallies(&self) -> impl Iterator<Item = Tally> + '_ {
-        self.state.ledger.tallies()
+        self.state.ledger.tallies(self.state.queues.iter().flat_map(broker::Queue::records_put_away))
     }
 
     /// From sending to completion, of completed messages.

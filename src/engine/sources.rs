@@ -110,24 +110,26 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
         self.start_flow(record, flow, Origin::Tick, Value::Null, Value::Null);
     }
 
-    /// Ends a task whose scopes are all closed.
+    /// Ends a task whose scopes are all closed. May give one that takes its place, to run before any other.
     #[cfg_attr(not(compact), inline(always))]
-    pub(super) fn finish(&mut self, task: Box<Task>) {
+    pub(super) fn finish(&mut self, task: Box<Task>) -> Option<Box<Task>> {
         match task.origin {
-            Origin::Delivery(session, lease)
-                if self.unhandled.is_none() && self.finish_routinely(&task, session, lease) =>
-            {
-                self.state.tasks.recycle(task)
+            Origin::Delivery(session, lease) if self.unhandled.is_none() => {
+                return match self.finish_routinely::<true>(task, session, lease) {
+                    Ok(next) => next,
+                    Err(task) => self.finish_success(task, session, lease),
+                };
             }
             Origin::Delivery(session, lease) => {
                 std::hint::cold_path();
-                self.finish_delivery(task, session, lease)
+                self.finish_failure(task, session, lease)
             }
             _ => {
                 std::hint::cold_path();
                 self.finish_other(task)
             }
         }
+        None
     }
 
     #[inline(never)]

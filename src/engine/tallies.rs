@@ -84,7 +84,7 @@ impl Tallies {
     #[inline(always)]
     pub fn verdict(&mut self, fate: Fate, cause: Cause) -> Verdict {
         let last = &self[self.last];
-        if (last.fate, last.cause) != (fate, cause) {
+        if last.fate != fate || last.cause != cause {
             self.last = self.find_or_add(fate, cause);
         }
         self.last

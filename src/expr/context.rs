@@ -128,6 +128,10 @@ pub trait Context {
     fn payload(&self) -> &Value;
     fn variable(&self, symbol: Symbol) -> Option<&Value>;
     fn binding(&self, which: Binding) -> Value;
+    /// The same, if it need not be built.
+    fn at_hand(&self, _which: Binding) -> Option<&Value> {
+        None
+    }
     /// A configuration property, for `p()`.
     fn property(&self, name: &str) -> Option<Value>;
     /// Nanoseconds since 2027-01-01T00:00:00Z.

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::value::number::Arithmetic;
-use super::{Context, Key, Risk, Symbol, Value};
+use super::{Binding, Context, Key, Risk, Symbol, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Comparison {
@@ -33,6 +33,7 @@ impl Comparison {
 pub enum Root {
     Payload,
     Variable(Symbol),
+    Binding(Binding),
 }
 
 /// What is done with the selected value.
@@ -82,16 +83,19 @@ impl Shortcut {
     }
 
     #[inline(always)]
-    fn root<'c>(&self, context: &'c (impl Context + ?Sized)) -> &'c Value {
+    fn root<'c>(&self, context: &'c (impl Context + ?Sized)) -> Option<&'c Value> {
         match self.root {
-            Root::Payload => context.payload(),
-            Root::Variable(symbol) => context.variable(symbol).unwrap_or(&Value::Null),
+            Root::Payload => Some(context.payload()),
+            Root::Variable(symbol) => Some(context.variable(symbol).unwrap_or(&Value::Null)),
+            Root::Binding(which) => context.at_hand(which),
         }
     }
 
+    /// An error, and its type, are objects unless they are null.
     pub fn risk(&self) -> Risk {
         match (&self.tail, &self.keys[..], self.root) {
-            (Tail::Nothing, [], _) => Risk::None,
+            (Tail::Nothing, [], _) | (Tail::Nothing, [_], Root::Binding(Binding::Error)) => Risk::None,
+            (Tail::Nothing, [first, _], Root::Binding(Binding::Error)) if &**first == "errorType" => Risk::None,
             (Tail::Nothing, [_], Root::Payload) => Risk::PayloadIsNoObject,
             _ => Risk::Any,
         }
@@ -100,18 +104,20 @@ impl Shortcut {
     /// An object can be asked for any key.
     #[inline(always)]
     pub fn cannot_fail(&self, context: &impl Context) -> bool {
-        matches!(
-            (&self.tail, &self.keys[..], self.root(context)),
-            (Tail::Nothing, [], _) | (Tail::Nothing, [_], Value::Object(_))
-        )
+        let is_object = || matches!(self.root(context), Some(Value::Object(_)));
+        self.risk() == Risk::None || matches!((&self.tail, &self.keys[..]), (Tail::Nothing, [_])) && is_object()
     }
 
     /// Gives `None` for anything unusual, on which the languages differ.
     #[inline(always)]
     pub fn take(&self, context: &(impl Context + ?Sized)) -> Option<Value> {
-        let mut value = self.root(context);
+        let mut value = self.root(context)?;
         for key in &self.keys {
             value = value.get(key)?;
+            // An error may hold a reply that is made up, or cannot be read.
+            if matches!(self.root, Root::Binding(_)) && (value.is_stand_in() || value.special().is_some()) {
+                return None;
+            }
         }
         if let (Value::Null, Some(fallback)) = (value, &self.fallback) {
             value = fallback;

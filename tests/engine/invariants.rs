@@ -12,12 +12,17 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 const BUDGET: u64 = 3000;
 
 fn for_each_application(usual: u64, check: impl Fn(u64, &Scenario)) {
+    for_each_altered(usual, |_| {}, check);
+}
+
+fn for_each_altered(usual: u64, alter: impl Fn(&mut Generated), check: impl Fn(u64, &Scenario)) {
     let seeds = std::env::var("MULLIGAN_SEEDS").map_or(0..usual, |range| {
         let (from, to) = range.split_once("..").unwrap();
         from.parse().unwrap()..to.parse().unwrap()
     });
     for seed in seeds {
-        let generated = Generated::new(seed, "");
+        let mut generated = Generated::new(seed, "");
+        alter(&mut generated);
         let holds = catch_unwind(AssertUnwindSafe(|| check(seed, &generated.scenario()))).is_ok();
         assert!(holds, "seed {seed}\n{}\n{}", generated.body, generated.world);
     }
@@ -67,8 +72,9 @@ impl Audit {
 
     fn check_queues(&self, run: &Run) {
         for queue in (0..run.program().outline.queues.len()).map(QueueId::from) {
-            let told: BTreeSet<u64> = self.copies.iter().filter(|it| it.1.0 == queue).map(|it| *it.0).collect();
-            assert_eq!(run.queue_contents(queue).map(|it| it.copy).collect::<BTreeSet<_>>(), told);
+            let told: BTreeMap<_, _> =
+                self.copies.iter().filter(|it| it.1.0 == queue).map(|it| (*it.0, it.1.1)).collect();
+            assert_eq!(run.queue_contents(queue).map(|it| (it.copy, it.message)).collect::<BTreeMap<_, _>>(), told);
             assert_eq!(run.queue_depth(queue), told.len() as u64);
         }
     }
@@ -77,6 +83,8 @@ impl Audit {
     fn check_whereabouts(&self, run: &Run) {
         let stored: BTreeSet<u64> = self.copies.values().map(|copy| copy.1).collect();
         let running: BTreeSet<u64> = self.tasks.values().copied().collect();
+        let first_pending = self.fates.iter().find(|it| *it.1 == Fate::Pending).map(|it| *it.0);
+        assert_eq!(run.tallies().find(|it| it.fate == Fate::Pending).map(|it| it.example), first_pending);
         for (message, fate) in &self.fates {
             match fate {
                 Fate::Pending if run.stop() == Some(Stop::Until) && self.now < 5 * 60 * SECOND => {
@@ -103,6 +111,28 @@ fn no_message_is_unaccounted_for() {
         if audit.troubled.is_empty() && scenario.world.faults.is_empty() {
             let is_swallowed = |tally: Tally| tally.cause.rule == Rule::Swallowed;
             assert!(!run.tallies().any(is_swallowed), "an error was swallowed, though none was raised");
+        }
+    });
+}
+
+/// Past a few hundred, a queue keeps its messages in another form.
+#[test]
+fn no_message_is_unaccounted_for_in_a_deep_queue() {
+    let crowd = |generated: &mut Generated| {
+        let streams = generated.world["traffic"].as_array_mut().unwrap();
+        for stream in streams.iter_mut().filter(|stream| stream.get("queue").is_some()) {
+            (stream["count"], stream["every"]) = (900.into(), "2ms".into());
+        }
+    };
+    for_each_altered(60, crowd, |_, scenario| {
+        let (mut watched, mut unwatched, mut audit) = (start(scenario), start(scenario), Audit::default());
+        for _ in 0..4 {
+            watched.advance(Time::MAX, BUDGET, Some(&mut audit));
+            unwatched.advance(Time::MAX, BUDGET, None);
+            audit.check_totals(watched.totals());
+            audit.check_queues(&watched);
+            audit.check_whereabouts(&watched);
+            assert_eq!(Report::new(&watched, None), Report::new(&unwatched, None));
         }
     });
 }

@@ -70,6 +70,42 @@ fn a_delivery_has_its_attributes_however_they_are_read() {
 }
 
 #[test]
+fn attributes_that_a_message_keeps_are_not_those_of_a_later_delivery() {
+    let keep = r##"<anypoint-mq:publish config-ref="mq" destination="kept"><anypoint-mq:body>#[attributes]</anypoint-mq:body></anypoint-mq:publish>"##;
+    let world = json!({ "queues": { "orders": { "max_deliveries": 3, "dead_letter": "dead" } }, "traffic": [{ "queue": "orders" }] });
+    let run = finished(&flow(SUBSCRIBE, &format!("{keep}<raise-error type='APP:AGAIN'/>")), world);
+    let kept = run.program().outline.queues.iter().position(|queue| queue.name == "kept").unwrap();
+    let counts = run.queue_contents(kept.into()).map(|stored| stored.payload.to_json()["deliveryCount"].clone());
+    assert_eq!(counts.collect::<Vec<_>>(), [1, 2, 3]);
+}
+
+#[test]
+fn a_handler_is_chosen_anew_when_the_error_or_a_condition_differs() {
+    let fault =
+        |error, from, until| json!({ "on": "crm", "kind": "error", "error": error, "from": from, "until": until });
+    let faults =
+        [fault("HTTP:TIMEOUT", "0s", "3s"), fault("HTTP:NOT_FOUND", "3s", "5s"), fault("HTTP:TIMEOUT", "5s", "9s")];
+    let world = json!({ "traffic": [{ "flow": "main", "count": 9, "every": "1s" }], "faults": faults });
+    for (choice, continued) in [("type='HTTP:NOT_FOUND'", 2), ("when='#[payload.id > 5]'", 4)] {
+        let handlers = format!("<error-handler><on-error-continue {choice}/><on-error-propagate/></error-handler>");
+        let totals = finished(&flow(LISTEN, &format!("{POST}{handlers}")), world.clone()).totals();
+        assert_eq!(totals.failed, 9 - continued, "{choice}");
+    }
+}
+
+#[test]
+fn a_handler_that_only_logs_can_still_fail() {
+    for (reading, error) in [("error.errorType.identifier", "APP:FIRST"), ("error.description.part", "MULE:EXPRESSION")]
+    {
+        let logs = format!("<on-error-propagate><logger message='#[{reading}]'/></on-error-propagate>");
+        let scope =
+            format!("<try><raise-error type='APP:FIRST' description='no'/><error-handler>{logs}</error-handler></try>");
+        let body = flow(LISTEN, &format!("{scope}<error-handler><on-error-continue type='{error}'/></error-handler>"));
+        assert_eq!(finished(&body, one_request(json!(1))).totals().completed, 1, "{reading}");
+    }
+}
+
+#[test]
 fn a_flow_whose_scope_uses_a_queue_when_it_fails_is_never_left_out() {
     let consume = "<on-error-continue><anypoint-mq:consume config-ref='mq' destination='later'/></on-error-continue>";
     let body = flow(LISTEN, "<anypoint-mq:publish config-ref='mq' destination='later'/>")

@@ -53,6 +53,14 @@ impl Context for Message {
         }
     }
 
+    fn at_hand(&self, which: Binding) -> Option<&Value> {
+        match which {
+            Binding::Attributes => Some(&self.attributes),
+            Binding::Error => Some(&self.error),
+            _ => None,
+        }
+    }
+
     fn property(&self, name: &str) -> Option<Value> {
         (name == "retry.max").then(|| Value::text("3"))
     }

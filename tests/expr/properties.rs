@@ -97,10 +97,17 @@ proptest! {
         value in json(),
         tail in select(vec!["", ".a", " == 1", " != 'a'", " < 'a'", " >= 2", " + 1", " * 3", " / 2", " / 0"]),
     ) {
-        let mut message = Message::new(&json!({"payload": {"a": value}}));
-        for (language, long) in [(Language::DataWeave, "[payload][0]"), (Language::Mel, "[payload].get(0)")] {
+        let object = json!({"a": value});
+        let mut message = Message::new(&json!({"payload": object, "attributes": object, "error": object}));
+        let roots = [
+            (Language::Mel, "payload", "[payload].get(0)"),
+            (Language::DataWeave, "payload", "[payload][0]"),
+            (Language::DataWeave, "attributes", "[attributes][0]"),
+            (Language::DataWeave, "error", "[error][0]"),
+        ];
+        for (language, short, long) in roots {
             let mut outcome = |root| message.template(&format!("#[{root}.a{tail}]"), language).ok();
-            prop_assert_eq!(outcome("payload"), outcome(long));
+            prop_assert_eq!(outcome(short), outcome(long));
         }
     }
 }

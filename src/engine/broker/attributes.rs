@@ -21,7 +21,8 @@ struct Delivery<'a> {
     message_id: OnceCell<Value>,
 }
 
-type Field = (&'static str, fn(&Delivery) -> Value);
+type Build = fn(&Delivery) -> Value;
+type Field = (&'static str, Build);
 
 const ANYPOINT_MQ: &[Field] = &[
     ("ackToken", |it| it.token()),
@@ -90,6 +91,44 @@ const MULE_3_JMS: &[Field] = &[
 ];
 const MULE_3_ANYPOINT_MQ: &[Field] =
     &[("messageId", |it| it.message_id()), ("deliveryCount", |it| Value::Int(it.count()))];
+
+/// The attributes that a connector's deliveries are given.
+#[derive(Debug, Default)]
+pub struct Shown(Vec<(Key, Build)>);
+
+impl Shown {
+    /// Those of `read` that the connector offers, or with `None` all that it does.
+    pub fn of(connector: Connector, is_mule3: bool, read: Option<&[Key]>) -> Self {
+        let offered = match (connector, is_mule3) {
+            (Connector::AnypointMq, false) => ANYPOINT_MQ,
+            (Connector::AnypointMq, true) => MULE_3_ANYPOINT_MQ,
+            (Connector::Jms, false) => JMS,
+            (Connector::Jms, true) => MULE_3_JMS,
+            (Connector::Amqp, false) => AMQP,
+            (Connector::Sqs, _) => SQS,
+            (Connector::Solace, _) => SOLACE,
+            (Connector::Vm, false) => VM,
+            (Connector::Amqp | Connector::Vm, true) => &[],
+        };
+        let wanted = offered.iter().filter_map(|&(name, build)| match read {
+            Some(read) => read.iter().find(|key| key.eq_ignore_ascii_case(name)).map(|key| (key.clone(), build)),
+            None => Some((key(name), build)),
+        });
+        Self(wanted.collect())
+    }
+
+    /// `own` are the sender's properties, where they are attributes too.
+    #[inline(never)]
+    fn build(&self, delivery: &Delivery, own: &Value) -> Value {
+        let own = own.entries().unwrap_or_default().iter().cloned();
+        let entries = own.chain(self.0.iter().map(|(key, build)| (key.clone(), build(delivery))));
+        Value::from_entries(entries.collect()).ignoring_case()
+    }
+}
+
+/// The attributes that a task was last given, whose memory can serve for its next delivery from that connector.
+#[derive(Clone, Debug, Default)]
+pub struct SpareAttributes(Option<Connector>, Value);
 
 impl Delivery<'_> {
     fn count(&self) -> i64 {
@@ -206,7 +245,7 @@ pub fn message_id(message: u64, envelope: Option<&Envelope>) -> Value {
 
 impl<const WATCHED: bool> Machine<'_, WATCHED> {
     /// Completes the task's message, which has the payload of this leased copy.
-    #[inline]
+    #[cfg_attr(not(compact), inline(always))]
     pub(super) fn unpack(
         &self,
         task: &mut Task,
@@ -228,7 +267,7 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
         if self.program.reads_attributes() || self.wants_contents(message) {
             let (program, state, message_id) = (self.program, &self.state, OnceCell::new());
             let delivery = Delivery { program, state, id, entry, message, is_manual, message_id };
-            task.message.attributes = self.attributes(&delivery, connector);
+            self.give_attributes(task, &delivery, connector);
         }
         if let Some(envelope) = entry.envelope.as_ref().filter(|it| it.part.is_some() || it.session != Value::Null) {
             let legacy = task.message.legacy_mut();
@@ -236,31 +275,20 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
         }
     }
 
-    #[inline(never)]
-    fn attributes(&self, delivery: &Delivery, connector: Connector) -> Value {
-        let is_mule3 = self.program.is_mule3();
-        let offered = match (connector, is_mule3) {
-            (Connector::AnypointMq, false) => ANYPOINT_MQ,
-            (Connector::AnypointMq, true) => MULE_3_ANYPOINT_MQ,
-            (Connector::Jms, false) => JMS,
-            (Connector::Jms, true) => MULE_3_JMS,
-            (Connector::Amqp, false) => AMQP,
-            (Connector::Sqs, _) => SQS,
-            (Connector::Solace, _) => SOLACE,
-            (Connector::Vm, false) => VM,
-            (Connector::Amqp | Connector::Vm, true) => &[],
-        };
-        let read = self.program.attributes_read.as_ref().filter(|_| !self.wants_contents(delivery.message));
-        let wanted = offered.iter().filter_map(|(name, build)| match read {
-            Some(read) => {
-                read.iter().find(|key| key.eq_ignore_ascii_case(name)).map(|key| (key.clone(), build(delivery)))
+    #[inline(always)]
+    fn give_attributes(&self, task: &mut Task, delivery: &Delivery, connector: Connector) {
+        let (is_mule3, shown) = (self.program.is_mule3(), &self.program.attributes_shown[connector as usize]);
+        let own = delivery.entry.envelope.as_ref().filter(|_| is_mule3).map(|it| &it.properties);
+        let (attributes, spare) = (&mut task.message.attributes, &mut task.spare_attributes);
+        if self.wants_contents(delivery.message) {
+            *attributes = Shown::of(connector, is_mule3, None).build(delivery, own.unwrap_or(&Value::Null));
+        } else if let Some(own) = own {
+            *attributes = shown.build(delivery, own);
+        } else {
+            if spare.0 != Some(connector) || !spare.1.refill(|place| shown.0[place].1(delivery)) {
+                *spare = SpareAttributes(Some(connector), shown.build(delivery, &Value::Null));
             }
-            None => Some((key(name), build(delivery))),
-        });
-        let own = if is_mule3 { delivery.entry.properties() } else { Value::Null };
-        let own = own.entries().unwrap_or_default();
-        let mut entries = Vec::with_capacity(own.len() + read.map_or(offered.len(), Vec::len));
-        entries.extend(own.iter().cloned().chain(wanted));
-        Value::from_entries(entries).ignoring_case()
+            attributes.assign_from(&spare.1);
+        }
     }
 }

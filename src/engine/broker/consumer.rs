@@ -131,22 +131,37 @@ impl<'a, const WATCHED: bool> Machine<'a, WATCHED> {
     }
 
     #[inline(never)]
-    fn hand_out(&mut self, id: QueueId, plan: &QueuePlan) {
+    pub(super) fn hand_out(&mut self, id: QueueId, plan: &QueuePlan) {
         if !self.state.queues[id].takers.is_empty() {
             self.serve_takers(id);
         }
+        if let [only] = plan.sessions[..]
+            && self.fetch_from_front(id, plan, only)
+        {
+            return;
+        }
+        self.hand_out_in_turn(id, plan);
+    }
+
+    /// Returns whether that is all that there was to do.
+    #[inline(always)]
+    fn fetch_from_front(&mut self, id: QueueId, plan: &QueuePlan, session: SessionId) -> bool {
+        while self.may_fetch(session) {
+            let Some(entry) = self.take_front(id, plan) else { return false };
+            self.make_room_for_lease();
+            self.fetch_inline(id, session, entry);
+        }
+        plan.pollers.is_empty()
+    }
+
+    #[inline(never)]
+    fn hand_out_in_turn(&mut self, id: QueueId, plan: &QueuePlan) {
         let mut last = None;
         while self.state.queues[id].has_waiting()
             && let Some(session) = self.next_session(id, plan)
         {
             if last.replace(session) != Some(session) {
                 self.state.queues[id].batch += 1;
-            }
-            if !self.state.leases.slots.is_full()
-                && let Some(entry) = self.take_front(id, plan)
-            {
-                self.fetch_inline(id, session, entry);
-                continue;
             }
             let Some(entry) = self.take_next(id) else { break };
             self.fetch(id, session, entry);
@@ -266,10 +281,14 @@ impl<'a, const WATCHED: bool> Machine<'a, WATCHED> {
 
     #[inline(never)]
     fn act_on_fetch(&mut self, session: SessionId, id: LeaseId) {
-        let plan = self.consumer_of(session);
-        if let Some(breaker) = plan.breaker {
+        let Intake { breaker, claims_on_fetch, .. } = self.state.sessions[session].intake;
+        if let Some(breaker) = breaker {
             self.state.breakers[breaker].note_fetch(id);
         }
+        if !claims_on_fetch {
+            return;
+        }
+        let plan = self.consumer_of(session);
         match (plan.ack, plan.lock) {
             (Ack::OnReceipt(rule), _) => self.remove(id, rule),
             (_, Some(length)) if !plan.renews_lock => self.lock(id, length),

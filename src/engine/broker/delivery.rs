@@ -1,10 +1,9 @@
-//! A fetched message in its flow: from the end of its hand-over to the end of its task.
+//! A fetched message from the end of its hand-over to the start of its task.
 
-use super::lease::{Leases, Stage, Standing};
+use super::lease::{Leases, Stage};
 use super::*;
-use crate::engine::errors::Failure;
 use crate::engine::flow::{Effect, Frame, Origin, Task};
-use crate::engine::plan::{Ack, ConsumerPlan, Settlement};
+use crate::engine::plan::{Ack, ConsumerPlan};
 use std::hint::cold_path;
 
 impl<const WATCHED: bool> Machine<'_, WATCHED> {
@@ -34,16 +33,11 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
             return Some(task);
         }
         cold_path();
-        self.buffer(id, lease);
-        None
-    }
-
-    #[inline(never)]
-    fn buffer(&mut self, id: SessionId, lease: LeaseId) {
         self.state.sessions[id].buffer.push_back(lease);
         if self.can_start(id) {
             self.pump(id);
         }
+        None
     }
 
     #[inline(always)]
@@ -60,6 +54,25 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
     /// Starts what a session can, and refills its buffer.
     #[inline(never)]
     pub(super) fn pump(&mut self, id: SessionId) {
+        self.pump_inline(id, Self::launch);
+    }
+
+    /// The same when a task has ended. Gives the first that it starts, if that is the next to run.
+    #[inline(never)]
+    pub(super) fn pump_on(&mut self, id: SessionId) -> Option<Box<Task>> {
+        let mut next = None;
+        self.pump_inline(id, |this, task| match next {
+            None if this.state.ready.is_empty() => next = Some(task),
+            _ => this.launch(task),
+        });
+        if let Some(task) = next.take_if(|_| self.state.stop.is_some()) {
+            self.launch(task);
+        }
+        next
+    }
+
+    #[inline(always)]
+    fn pump_inline(&mut self, id: SessionId, mut start: impl FnMut(&mut Self, Box<Task>)) {
         while self.can_start(id)
             && let Some(lease) = self.state.sessions[id].buffer.pop_front()
         {
@@ -68,12 +81,12 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
             } else {
                 self.make_room_for_task();
                 let task = self.start_delivery(id, lease);
-                self.launch(task);
+                start(self, task);
             }
         }
         let queue = self.state.sessions[id].intake.queue;
         if self.state.queues[queue].has_waiting() {
-            self.dispatch_inline(queue, &self.program.queues[queue]);
+            self.hand_out(queue, &self.program.queues[queue]);
         }
     }
 
@@ -93,11 +106,14 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
         task.number = ledger.number(lease.entry.record);
         lease.entry.copy_payload(task.number, &mut task.message.payload);
         let guard = intake.guard;
-        let is_plain = !WATCHED && !intake.acts_on_start && lease.entry.envelope.is_none();
-        if is_plain && intake.lock_on_start.is_none_or(|length| sweep.lock(lease, *now, length)) {
+        let untimed_lock = intake.lock_on_start.filter(|&length| !sweep.lock(lease, *now, length));
+        if untimed_lock.is_none() && !WATCHED && !intake.acts_on_start && lease.entry.envelope.is_none() {
             task.needs_no_reply = true;
         } else {
             cold_path();
+            if let Some(length) = untimed_lock {
+                self.time_lock(id, length);
+            }
             self.complete_start(&mut task, session_id, id);
         }
         task.frames.push(Frame::Guard { guard, undone: 0 });
@@ -107,9 +123,6 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
     #[inline(never)]
     fn complete_start(&mut self, task: &mut Task, session: SessionId, id: LeaseId) {
         let plan = self.consumer_of(session);
-        if let Some(length) = plan.intake.lock_on_start {
-            self.lock(id, length);
-        }
         if WATCHED || plan.intake.shows_more || self.state.leases[id].entry.envelope.is_some() {
             self.unpack(task, id, plan.connector, plan.ack == Ack::Manual, &plan.media_type);
         }
@@ -145,127 +158,5 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
             }
             _ => {}
         }
-    }
-
-    /// Ends a delivery whose flow has succeeded, if all that follows is that its message is deleted and its place freed.
-    #[inline(always)]
-    pub(in crate::engine) fn finish_routinely(&mut self, task: &Task, session_id: SessionId, id: LeaseId) -> bool {
-        let State { sessions, queues, flows, leases, breakers, stored, .. } = &mut self.state;
-        let (session, lease) = (&mut sessions[session_id], &leases[id]);
-        let (queue, flow) = (&mut queues[session.intake.queue], &mut flows[session.intake.flow]);
-        let is_calm = |breaker: BreakerId| breakers[breaker].is_at_rest();
-        let is_routine = session.intake.only_deletes
-            && session.intake.breaker.is_none_or(is_calm)
-            && session.is_open
-            && lease.standing == Standing::Unsettled
-            && task.needs_no_reply
-            && task.taken.is_empty()
-            && task.account.is_clear();
-        if !is_routine {
-            cold_path();
-            return false;
-        }
-        let is_awaited = flow.running >= flow.places || !session.buffer.is_empty() || queue.has_waiting();
-        (*stored, queue.depth, session.unsettled) = (*stored - 1, queue.depth - 1, session.unsettled - 1);
-        let is_passed_on = is_awaited && !(session.intake.is_alone && flow.waiting.is_empty());
-        if !is_passed_on {
-            (session.running, flow.running) = (session.running - 1, flow.running - 1);
-        }
-        let (queue, copy) = (session.intake.queue, lease.entry.copy);
-        leases.discard(id);
-        self.tell_of(task, |_| Happening::TaskEnded { failed: false });
-        self.tell_of(task, |_| Happening::Removed { queue, copy, rule: Rule::Acknowledged, to: None });
-        self.release(task.record);
-        if is_awaited {
-            cold_path();
-            if is_passed_on { self.leave_session(session_id) } else { self.pump(session_id) }
-        }
-        true
-    }
-
-    #[inline(never)]
-    pub(in crate::engine) fn finish_delivery(&mut self, mut ended: Box<Task>, session: SessionId, id: LeaseId) {
-        let unhandled = self.unhandled.take();
-        let (task, failure) = (&mut *ended, unhandled.as_ref());
-        self.tell_of(task, |_| Happening::TaskEnded { failed: failure.is_some() });
-        let plan = self.consumer_of(session);
-        if let Some(breaker) = plan.breaker {
-            self.judge(breaker, id, failure);
-        }
-        if !task.needs_no_reply {
-            self.answer_sender(task, plan, id, failure);
-        }
-        let is_open = self.state.leases[id].standing == Standing::Unsettled && self.can_settle(plan);
-        if is_open && failure.is_some() && plan.on_failure == Some(Settlement::Nack) && task.taken.is_empty() {
-            // Nothing can be lost, so the lease's copy and its hold go back as they are.
-            self.state.leases[id].stage = Stage::Idle;
-            self.give_back_inline(id, self.rule_of_nack(plan.queue));
-            self.dispatch(plan.queue);
-        } else {
-            self.settle_and_let_go(task, plan, id, failure, is_open);
-        }
-        self.leave_session_inline(session);
-        self.state.tasks.recycle(ended);
-    }
-
-    /// `is_open` if the lease is unsettled and its broker can be reached.
-    #[inline(always)]
-    fn settle_and_let_go(
-        &mut self,
-        task: &mut Task,
-        plan: &ConsumerPlan,
-        id: LeaseId,
-        failure: Option<&Failure>,
-        is_open: bool,
-    ) {
-        if is_open && failure.is_none() && plan.ack == Ack::OnSuccess {
-            self.remove_inline(id, Rule::Acknowledged);
-        } else {
-            self.settle_at_end(task, plan, id, failure.is_some());
-        }
-        let is_blameless =
-            failure.is_none() && task.account.is_clear() || self.state.leases[id].standing == Standing::Returned;
-        if is_blameless && task.taken.is_empty() {
-            self.let_go_inline(id, None);
-        } else {
-            self.let_go_with_loss(task, id, failure);
-        }
-    }
-
-    /// Gives the place of a task that has ended to whoever waits for it.
-    #[inline(never)]
-    fn leave_session(&mut self, id: SessionId) {
-        self.leave_session_inline(id);
-    }
-
-    #[cfg_attr(not(compact), inline(always))]
-    fn leave_session_inline(&mut self, id: SessionId) {
-        let session = &mut self.state.sessions[id];
-        session.running -= 1;
-        let (flow, queue, is_open, is_empty) =
-            (session.intake.flow, session.intake.queue, session.is_open, session.buffer.is_empty());
-        let is_pumped = self.free_place(flow);
-        if !is_open && let Some(link) = self.consumer_of(id).link {
-            self.reconnect_if_drained(link);
-        } else if !is_pumped {
-            if is_open && is_empty { self.dispatch(queue) } else { self.pump(id) }
-        }
-    }
-
-    #[inline(never)]
-    fn let_go_with_loss(&mut self, task: &mut Task, id: LeaseId, failure: Option<&Failure>) {
-        let rule = match self.state.leases[id].standing {
-            Standing::Consumed(Rule::Acknowledged) if failure.is_some_and(|it| it.error.is_exhaustion) => {
-                Rule::ExhaustionCommits
-            }
-            Standing::Consumed(rule) => rule,
-            _ => Rule::SessionAcknowledged,
-        };
-        let ending = failure.map(|failure| Cause::at(rule, failure.site()));
-        if !task.taken.is_empty() {
-            self.return_taken(task, ending);
-        }
-        let loss = self.loss(task, true, ending);
-        self.let_go(id, loss);
     }
 }

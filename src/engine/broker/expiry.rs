@@ -1,6 +1,7 @@
 //! Time to live. A queue has one timer, for the message that expires first.
 
 use super::*;
+use crate::engine::ledger::Ledger;
 use crate::engine::timers::Timer;
 
 /// A queue deeper than this, whose messages expire out of order, is searched at most once a second.
@@ -16,29 +17,23 @@ pub struct Watch {
 
 impl Queue {
     fn first_expiry(&self) -> Option<Time> {
-        let backlog = self.backlog.iter().take(if self.expiry.is_mixed { usize::MAX } else { 1 });
+        let front = self.backlog.first().map(|entry| entry.expires);
+        let backlog = if self.expiry.is_mixed { Some(self.backlog.first_expiry()) } else { front };
         let parked = self.groups.values().flat_map(|group| group.parked.values());
-        backlog
-            .chain(self.returned.values())
-            .chain(parked)
-            .map(|entry| entry.expires)
-            .min()
-            .filter(|&first| first < NEVER)
+        let loose = self.returned.values().chain(parked).map(|entry| entry.expires);
+        loose.chain(backlog).min().filter(|&first| first < NEVER)
     }
 
-    fn take_expired(&mut self, now: Time) -> Vec<Entry> {
+    fn take_expired(&mut self, now: Time, ledger: &mut Ledger) -> Vec<Entry> {
         let mut expired = Vec::new();
         for loose in self.groups.values_mut().map(|group| &mut group.parked).chain([&mut self.returned]) {
             expired.extend(loose.extract_if(.., |_, entry| entry.expires <= now).map(|(_, entry)| entry));
         }
         if self.expiry.is_mixed {
-            let mut all = std::mem::take(&mut self.backlog);
-            while let Some(entry) = all.pop() {
-                if entry.expires <= now { expired.push(entry) } else { self.backlog.push(entry) }
-            }
+            expired.append(&mut self.backlog.take_expired(now, ledger));
         }
         while self.backlog.first().is_some_and(|entry| entry.expires <= now) {
-            expired.extend(self.backlog.pop());
+            expired.extend(self.backlog.pop(ledger));
         }
         expired
     }
@@ -82,7 +77,7 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
     }
 
     pub(in crate::engine) fn expire_due(&mut self, id: QueueId) {
-        for entry in self.state.queues[id].take_expired(self.state.now) {
+        for entry in self.state.queues[id].take_expired(self.state.now, &mut self.state.ledger) {
             self.lift(id, &entry);
             self.expire(id, entry);
         }

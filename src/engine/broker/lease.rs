@@ -129,6 +129,17 @@ impl Leases {
         (LeaseId(id), self.tickets)
     }
 
+    /// As if a lease were closed, and opened for the next delivery of its copy. Returns its ticket.
+    #[inline(always)]
+    pub(super) fn reopen(&mut self, id: LeaseId) -> u32 {
+        let Some(lease) = self.slots.get_mut(id.0) else { unknown_id() };
+        self.tickets += 1;
+        lease.entry.deliveries += 1;
+        (lease.stage, lease.ticket, lease.count) = (Stage::Ahead, self.tickets, lease.entry.deliveries);
+        lease.lock_ends = None;
+        self.tickets
+    }
+
     #[inline(always)]
     fn free(&mut self, id: LeaseId) -> &mut Entry {
         let Some(lease) = self.slots.give_back(id.0) else { unknown_id() };
@@ -193,8 +204,8 @@ impl Leases {
         Value::Int(i64::from(self[id].ticket) << 24 | i64::from(id.0))
     }
 
-    pub(super) fn read_token(token: &Value) -> Option<(LeaseId, u32)> {
-        token.to_i64().map(|token| (LeaseId(token as u32 % (1 << 24)), (token >> 24) as u32))
+    pub(super) fn read_token(token: i64) -> (LeaseId, u32) {
+        (LeaseId(token as u32 % (1 << 24)), (token >> 24) as u32)
     }
 }
 
@@ -234,7 +245,7 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
     }
 
     #[cold]
-    fn time_lock(&mut self, id: LeaseId, length: Time) {
+    pub(super) fn time_lock(&mut self, id: LeaseId, length: Time) {
         let (leases, now) = (&mut self.state.leases, self.state.now);
         if leases.sweep.can_cover(&leases[id], length) {
             leases.sweep.due = now.saturating_add(length);

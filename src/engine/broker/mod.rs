@@ -12,12 +12,15 @@ mod dead_letter;
 mod delivery;
 mod disconnect;
 mod expiry;
+mod finish;
 mod lease;
 mod loops;
 mod operations;
 mod queue;
+mod series;
 mod settle;
 
+pub(super) use attributes::{Shown, SpareAttributes};
 pub(super) use breaker::Breaker;
 pub(super) use consumer::{Consumer, Session};
 pub(super) use lease::Leases;
@@ -89,6 +92,15 @@ impl Entry {
     #[inline(always)]
     fn share(&self) -> Self {
         Self { payload: self.payload.as_ref().map(Value::share), envelope: self.envelope.clone(), ..*self }
+    }
+
+    /// [`drop`], inline.
+    #[inline(always)]
+    fn discard(self) {
+        if let Some(mut payload) = self.payload {
+            payload.clear();
+            std::mem::forget(payload);
+        }
     }
 
     fn envelope_mut(&mut self) -> &mut Envelope {

@@ -6,7 +6,7 @@ use super::*;
 use crate::engine::allocation::fields;
 use crate::engine::errors::{Error, Failure};
 use crate::engine::flow::{Control, Effect, Message, Origin, Resume, Step, Task};
-use crate::engine::plan::{AwaitReply, Consume, ConsumerPlan, Destination, Op, Publish, Settle, Target};
+use crate::engine::plan::{AwaitReply, Consume, ConsumerPlan, Destination, Op, Publish, Settle, Settlement, Target};
 use crate::engine::random::mix;
 use crate::expr::Expr;
 
@@ -292,16 +292,18 @@ impl<'a, const WATCHED: bool> Machine<'a, WATCHED> {
 
     pub(in crate::engine) fn settle_by_token(&mut self, task: &mut Task, plan: &Settle) -> Result<(), Failure> {
         let fail = |error| Err(Failure::new(error, task.site));
-        let own = task.taken.last().copied().or(if let Origin::Delivery(_, lease) = task.origin {
-            Some(lease)
-        } else {
-            None
-        });
-        let own = own.map(|lease| (lease, self.state.leases[lease].ticket));
-        let token = match plan.token.as_ref().map(|token| self.eval(task, token)).transpose()? {
-            None | Some(Value::Unknown) => own,
-            Some(Value::Null) => return fail(&plan.null_token),
-            Some(token) => Leases::read_token(token.get("ackToken").unwrap_or(&token)),
+        let own = || {
+            let delivered = if let Origin::Delivery(_, lease) = task.origin { Some(lease) } else { None };
+            task.taken.last().copied().or(delivered).map(|lease| (lease, self.state.leases[lease].ticket))
+        };
+        let token = match &plan.token {
+            None => own(),
+            Some(token) => match self.eval_inline(task, token)? {
+                Value::Int(token) => Some(Leases::read_token(token)),
+                Value::Unknown => own(),
+                Value::Null => return fail(&plan.null_token),
+                token => token.get("ackToken").unwrap_or(&token).to_i64().map(Leases::read_token),
+            },
         };
         if let Some(error) =
             plan.unreachable.as_ref().filter(|_| self.weather.down_by(plan.service, self.state.now).is_some())
@@ -316,6 +318,9 @@ impl<'a, const WATCHED: bool> Machine<'a, WATCHED> {
                 let length = self.eval_count(task, count)?.saturating_mul(*unit);
                 self.state.leases[lease].lock_ends = Some(self.state.now.saturating_add(length));
                 self.set_lock_timer(lease);
+            }
+            None if plan.settlement == Settlement::Ack && self.ack_only_deletes(lease) => {
+                self.remove(lease, Rule::Acknowledged)
             }
             None => self.settle(lease, plan.settlement),
         }

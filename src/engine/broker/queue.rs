@@ -4,8 +4,10 @@ use super::backlog::Backlog;
 use super::lease::Stage;
 use super::*;
 use crate::engine::flow::{Resume, Waiter};
+use crate::engine::ledger::{Ledger, Record};
 use crate::engine::plan::{Destination, QueuePlan};
 use crate::engine::timers::Timer;
+use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
 use std::hint::cold_path;
 
@@ -16,7 +18,7 @@ const ID_MEMORY: Time = 300 * SECOND;
 
 #[derive(Clone, Debug, Default)]
 pub struct Queue {
-    pub(super) backlog: Backlog<Entry>,
+    pub(super) backlog: Backlog,
     /// Those that came back, by age. They go before the backlog.
     pub(super) returned: BTreeMap<u64, Entry>,
     pub(super) groups: BTreeMap<u64, Group>,
@@ -51,16 +53,16 @@ impl Queue {
 
     /// Whether neither a message nor a task waits in it.
     #[inline(always)]
-    fn is_clear(&self) -> bool {
+    pub(super) fn is_clear(&self) -> bool {
         !self.has_waiting() && self.takers.is_empty()
     }
 
-    fn pop(&mut self) -> Option<Entry> {
-        self.returned.pop_first().map(|entry| entry.1).or_else(|| self.backlog.pop())
+    fn pop(&mut self, ledger: &mut Ledger) -> Option<Entry> {
+        self.returned.pop_first().map(|entry| entry.1).or_else(|| self.backlog.pop(ledger))
     }
 
     /// The oldest message whose group is free.
-    fn pop_in_order(&mut self) -> Option<Entry> {
+    fn pop_in_order(&mut self, ledger: &mut Ledger) -> Option<Entry> {
         loop {
             let key = self.returned.values().next().or(self.backlog.first())?.read(|it| it.group);
             let (batch, is_only_group) = (self.batch, self.groups.len() <= 1 && key == 0);
@@ -69,7 +71,7 @@ impl Queue {
             if is_busy && is_only_group {
                 return None;
             }
-            let entry = self.pop()?;
+            let entry = self.pop(ledger)?;
             let group = self.groups.get_mut(&key)?;
             group.parked.insert(entry.copy, entry);
             if !is_busy {
@@ -97,9 +99,9 @@ impl Queue {
     }
 
     /// Takes out every message that no consumer holds, oldest first.
-    pub(super) fn take_waiting(&mut self) -> Vec<Entry> {
+    pub(super) fn take_waiting(&mut self, ledger: &mut Ledger) -> Vec<Entry> {
         self.groups.values_mut().for_each(|group| self.returned.append(&mut group.parked));
-        std::iter::from_fn(|| self.pop()).collect()
+        std::iter::from_fn(|| self.pop(ledger)).collect()
     }
 
     #[inline(never)]
@@ -112,6 +114,10 @@ impl Queue {
             self.ids.insert(id.clone(), now);
         }
         is_repeat
+    }
+
+    pub fn records_put_away(&self) -> impl Iterator<Item = &Record> {
+        self.backlog.records_put_away()
     }
 
     pub fn snapshot_bytes(&self) -> usize {
@@ -132,8 +138,9 @@ impl State {
             leased.map(|(_, lease)| (&lease.entry, lease.stage != Stage::Hidden)).collect();
         loose.extend(queue.returned.values().chain(parked).map(|entry| (entry, false)));
         loose.sort_by_key(|(entry, _)| entry.copy);
-        loose.into_iter().chain(queue.backlog.iter().map(|entry| (entry, false))).map(|(entry, held)| {
-            let message = self.ledger.number(entry.record);
+        let loose =
+            loose.into_iter().map(|(entry, held)| ((self.ledger.number(entry.record), Cow::Borrowed(entry)), held));
+        loose.chain(queue.backlog.iter(&self.ledger).map(|waiting| (waiting, false))).map(|((message, entry), held)| {
             let (payload, properties, address) =
                 (entry.payload(message), entry.properties(), entry.read(|it| it.address.clone()));
             Stored { message, copy: entry.copy, payload, properties, deliveries: entry.deliveries, held, address }
@@ -297,15 +304,15 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
         let (plan, record) = (&self.program.queues[id], entry.record);
         let is_in_order = entry.deliveries == 0 || plan.profile.returns_to_back;
         self.watch_expiry(id, entry.expires, is_in_order);
-        let queue = &mut self.state.queues[id];
-        if is_in_order {
-            queue.backlog.push(entry);
-        } else {
-            queue.returned.insert(entry.copy, entry);
-        }
         if plan.rest != Fate::Pending {
             let change = self.state.ledger.lay_down::<WATCHED>(record, plan.rest, cause, self.state.now);
             self.tell_fate(change);
+        }
+        let queue = &mut self.state.queues[id];
+        if is_in_order {
+            queue.backlog.push(entry, &mut self.state.ledger);
+        } else {
+            queue.returned.insert(entry.copy, entry);
         }
         self.check_size();
         self.dispatch_inline(id, plan);
@@ -316,7 +323,7 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
     pub(super) fn take_front(&mut self, id: QueueId, plan: &QueuePlan) -> Option<Entry> {
         let (queue, now) = (&mut self.state.queues[id], self.state.now);
         let is_simple = !plan.fifo && plan.rest == Fate::Pending && queue.returned.is_empty();
-        if is_simple && queue.backlog.first()?.expires > now { queue.backlog.pop() } else { None }
+        if is_simple && queue.backlog.first()?.expires > now { queue.backlog.pop(&mut self.state.ledger) } else { None }
     }
 
     /// Gives the caller a hold on the record of a copy that it has taken out of its queue.
@@ -332,8 +339,8 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
     pub(super) fn take_next(&mut self, id: QueueId) -> Option<Entry> {
         let is_fifo = self.program.queues[id].fifo;
         loop {
-            let queue = &mut self.state.queues[id];
-            let entry = if is_fifo { queue.pop_in_order() } else { queue.pop() }?;
+            let (queue, ledger) = (&mut self.state.queues[id], &mut self.state.ledger);
+            let entry = if is_fifo { queue.pop_in_order(ledger) } else { queue.pop(ledger) }?;
             self.lift(id, &entry);
             if entry.expires > self.state.now {
                 return Some(entry);
@@ -375,7 +382,7 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
 
     /// Every copy that no consumer has, each with a hold on its record.
     fn take_all(&mut self, queue: QueueId) -> Vec<Entry> {
-        let mut entries = self.state.queues[queue].take_waiting();
+        let mut entries = self.state.queues[queue].take_waiting(&mut self.state.ledger);
         entries.iter().for_each(|entry| self.lift(queue, entry));
         let hidden = self.state.leases.find(|lease| lease.queue == queue && lease.stage == Stage::Hidden);
         entries.extend(hidden.into_iter().map(|lease| self.state.leases.close(lease)));

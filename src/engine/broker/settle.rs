@@ -47,6 +47,11 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
         self.log_error(task, &mut Error::new(&plan.ack_error, text).at(plan.site));
     }
 
+    #[inline(always)]
+    pub(super) fn ack_only_deletes(&self, id: LeaseId) -> bool {
+        self.state.leases[id].session.is_some_and(|session| self.state.sessions[session].intake.ack_only_deletes)
+    }
+
     /// The lease must be unsettled.
     pub(in crate::engine) fn settle(&mut self, id: LeaseId, settlement: Settlement) {
         let (queue, session) = (self.state.leases[id].queue, self.state.leases[id].session);

@@ -93,7 +93,7 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
         self.state.services[call.service].counts.calls += 1;
         self.tell_of(task, |_| Happening::CallStarted { site: task.site, service: call.service });
         task.call = CallEnd { started: now, finishes: NEVER, fault: NO_FAULT, ending: Ending::Answered, joins };
-        let outage = self.weather.next_outage(call.service, now);
+        let outage = self.state.services[call.service].next_outage(self.weather, call.service, now);
         let down = outage.filter(|outage| outage.from <= now).map(|outage| outage.fault);
         if down.is_some() || call.link.is_some_and(|link| !self.state.links[link].is_up()) {
             return self.refuse_call(task, call, down);

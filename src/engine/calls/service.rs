@@ -1,6 +1,7 @@
 //! A service under load: its servers, its line, its rate limit, and the order of what it commits.
 
 use crate::engine::plan::ServicePlan;
+use crate::engine::weather::{Outage, Weather};
 use crate::engine::*;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
@@ -30,6 +31,8 @@ pub struct Service {
     latest: BTreeMap<u64, u64>,
     /// It is connected, and no outage starts before this.
     pub smooth_until: Time,
+    /// The outage that was last under way or next. Time only moves on, so it is that until it ends.
+    outage: Option<Outage>,
     /// Its last call was refused, so the next must connect.
     pub is_disconnected: bool,
     /// Listeners share a connection, so their attempts at one instant are one.
@@ -52,6 +55,14 @@ pub struct Arrival {
 }
 
 impl Service {
+    #[inline(always)]
+    pub fn next_outage(&mut self, weather: &Weather, id: ServiceId, now: Time) -> Option<Outage> {
+        if self.outage.is_none_or(|outage| outage.until <= now) {
+            self.outage = weather.next_outage(id, now).copied();
+        }
+        self.outage
+    }
+
     /// When the call is finished: `NEVER` if the service skips it. Calls are served in order, so that is known now.
     pub fn admit(&mut self, plan: &ServicePlan, call: &Arrival) -> Result<Time, Rejection> {
         if let Some(gap) = plan.rate_gap {

@@ -90,11 +90,12 @@ impl Task {
 }
 
 impl Program {
-    /// The first write that can follow from an address, up to `end` or the end of its flow.
-    pub(crate) fn write_ahead(&self, mut at: Address, end: Option<Address>) -> Option<(SiteId, ServiceId)> {
+    /// The first write that can follow from an address, up to the end of its flow.
+    #[inline(never)]
+    pub(crate) fn write_ahead(&self, mut at: Address) -> Option<(Address, ServiceId)> {
         let mut routes_end = at;
-        while end.is_none_or(|end| at < end) {
-            let instruction = self.code.get(at.0 as usize)?;
+        loop {
+            let (here, instruction) = (at, self.code.get(at.0 as usize)?);
             at.0 += 1;
             let service = match &instruction.op {
                 Op::Call(call) if call.purpose == Purpose::Write => Some(call.service),
@@ -120,10 +121,9 @@ impl Program {
                 _ => None,
             };
             if let Some(service) = service {
-                return Some((instruction.site, service));
+                return Some((here, service));
             }
         }
-        None
     }
 }
 
@@ -131,11 +131,13 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
     /// Notes that an error makes the task skip the rest of a scope or flow.
     #[cfg_attr(not(compact), inline(always))]
     pub(in crate::engine) fn skip_ahead(&self, task: &mut Task, end: Option<Address>) {
-        let has_steps_left = self.program.code.get(task.next.0 as usize).is_some_and(|it| !matches!(it.op, Op::Return));
-        if has_steps_left
+        let (program, next) = (self.program, task.next);
+        if let Some(instruction) = program.code.get(next.0 as usize)
+            && let Some((at, service)) = *instruction.write_ahead.get_or_init(|| program.write_ahead(next))
+            && end.is_none_or(|end| at < end)
             && !task.account.is_kept
-            && let Some((site, service)) = self.program.write_ahead(task.next, end)
         {
+            let site = program.code[at].site;
             task.account.undone.push(Undone { write: None, service, site, rule: Rule::Swallowed });
         }
     }

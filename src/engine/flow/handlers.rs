@@ -155,10 +155,12 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
         task.account.unfinished |= task.frames.len() == 1 && guard.is_flow && !task.account.is_kept;
         task.next = guard.resume;
         task.message.error = Some(failure.clone());
-        let chosen = if guard.handlers.is_empty() { Ok(None) } else { self.choose_handler(task, guard, &failure) };
-        let index = match chosen {
-            Ok(Some(index)) => index,
-            Ok(None) => return self.pass_unhandled(task, guard, failure),
+        let index = match self.choose_handler(task, guard, &failure) {
+            Ok(Some(index)) if WATCHED || !guard.handlers[index].only_logs || task.transaction.is_some() => index,
+            Ok(chosen) => {
+                chosen.inspect(|_| task.site = guard.site);
+                return self.pass_unhandled(task, guard, failure);
+            }
             Err(broken) => return self.fail_condition(task, guard, broken),
         };
         self.enter_handler(task, (id, index), undone, failure);
@@ -170,7 +172,9 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
         let program = self.program;
         let guard = &program.guards[id];
         let handler = &guard.handlers[index];
-        if (program.is_mule3() || !failure.is_logged()) && self.holds(task, &handler.logs).unwrap_or(true) {
+        if (program.is_mule3() || !failure.is_logged())
+            && (handler.always_logs() || self.holds(task, &handler.logs).unwrap_or(true))
+        {
             self.log_error(task, &mut failure);
         }
         let exceeded = handler.exceeded.filter(|_| failure.error.is_exhaustion);
@@ -194,7 +198,7 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
             }
             _ => {}
         }
-        task.frames.pop();
+        task.pop_frame();
         task.frames.push(Frame::Handler { guard: id, undone, index: index as u32, failure });
         task.next = body;
     }
@@ -210,8 +214,25 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn choose_handler(&mut self, task: &mut Task, guard: &Guard, failure: &Failure) -> Result<Option<usize>, Failure> {
+        let Some(last) = guard.handlers.last() else { return Ok(None) };
+        if !WATCHED
+            && let Some((error, chosen)) = &*guard.last_choice.borrow()
+            && Rc::ptr_eq(error, &failure.error)
+        {
+            task.site = chosen.map_or(last, |index| &guard.handlers[index]).site;
+            return Ok(*chosen);
+        }
+        let chosen = self.ask_handlers(task, guard, failure)?;
+        if !WATCHED && !guard.has_conditions {
+            guard.last_choice.replace(Some((failure.error.clone(), chosen)));
+        }
+        Ok(chosen)
+    }
+
+    #[inline(never)]
+    fn ask_handlers(&mut self, task: &mut Task, guard: &Guard, failure: &Failure) -> Result<Option<usize>, Failure> {
         for (index, handler) in guard.handlers.iter().enumerate() {
             task.site = handler.site;
             if handler.is_limited && failure.error.is_exhaustion {

@@ -125,10 +125,16 @@ impl Variables {
 
     #[inline]
     pub fn set(&mut self, symbol: Symbol, value: Value) {
+        *self.place_of(symbol) = value;
+    }
+
+    /// Adds the variable if it is missing.
+    #[inline]
+    pub fn place_of(&mut self, symbol: Symbol) -> &mut Value {
         let entries = unshare(self.0.get_or_insert_default());
-        match entries.iter_mut().find(|entry| entry.0 == symbol) {
-            Some(entry) => entry.1 = value,
-            None => entries.push((symbol, value)),
+        match entries.iter().position(|entry| entry.0 == symbol) {
+            Some(index) => &mut entries[index].1,
+            None => &mut entries.push_mut((symbol, Value::Null)).1,
         }
     }
 
@@ -201,6 +207,15 @@ impl Context for View<'_> {
         }
     }
 
+    #[inline(always)]
+    fn at_hand(&self, which: Binding) -> Option<&Value> {
+        match which {
+            Binding::Attributes if !self.program.is_mule3() => Some(&self.task.message.attributes),
+            Binding::Error => self.program.shared_error_value(self.task.message.error.as_ref()?),
+            _ => None,
+        }
+    }
+
     fn property(&self, name: &str) -> Option<Value> {
         self.program.properties.get(name).cloned().or(self.program.has_all_properties.then_some(Value::Null))
     }
@@ -231,14 +246,22 @@ impl Program {
     }
 
     pub(crate) fn error_value(&self, failure: &Failure) -> Value {
-        let component = |site: SiteId| {
+        self.shared_error_value(failure).map_or_else(|| self.build_error_value(failure), Value::clone)
+    }
+
+    /// `None` if its error was first read as that of another step.
+    #[inline(never)]
+    fn shared_error_value<'f>(&self, failure: &'f Failure) -> Option<&'f Value> {
+        let (site, value) = failure.error.seen.get_or_init(|| (failure.site(), self.build_error_value(failure)));
+        (*site == failure.site()).then_some(value)
+    }
+
+    fn build_error_value(&self, failure: &Failure) -> Value {
+        failure.to_value(&self.types, &|site| {
             let site = &self.outline.sites[site];
             let flow = site.flow.map_or("", |flow| &self.outline.flows[flow].name);
             format!("{flow}/processors @ {}:{} ({})", site.file, site.line, site.label)
-        };
-        let build = || failure.to_value(&self.types, &component);
-        let (site, value) = failure.error.seen.get_or_init(|| (failure.site(), build()));
-        if *site == failure.site() { value.clone() } else { build() }
+        })
     }
 }
 
@@ -261,7 +284,7 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
 
     /// [`eval`](Self::eval), for the few places that every message passes.
     #[inline(always)]
-    pub(super) fn eval_inline(&self, task: &Task, expr: &Expr) -> Result<Value, Failure> {
+    pub(in crate::engine) fn eval_inline(&self, task: &Task, expr: &Expr) -> Result<Value, Failure> {
         let view = self.view(task, &task.message.payload);
         expr.eval_quickly(&view).map_or_else(|| self.eval(task, expr), Ok)
     }

@@ -65,9 +65,9 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
         }
     }
 
-    /// Runs a task on from where it stands, and puts it away.
+    /// Runs a task on from where it stands, and puts it away. Gives the next to run, if its end has started that.
     #[cfg_attr(not(compact), inline(always))]
-    pub(super) fn carry_on(&mut self, mut task: Box<Task>, mut control: Control) {
+    pub(super) fn carry_on(&mut self, mut task: Box<Task>, mut control: Control) -> Option<Box<Task>> {
         if control == Control::Next {
             control = self.interpret(&mut task);
         }
@@ -75,12 +75,14 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
             cold_path();
             self.put_back_variables(&mut task, control == Control::End);
         }
-        if control == Control::Wait {
+        let next = if control == Control::Wait {
             self.state.tasks.put(task);
+            None
         } else {
-            self.finish(task);
-        }
+            self.finish(task)
+        };
         self.act_for(0);
+        next
     }
 
     /// The steps of nearly every run; the rest are out of line, to keep this loop small.
@@ -144,7 +146,7 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
             Op::SetUnread(_, expr) if !WATCHED && self.cannot_fail(task, expr) => {}
             Op::SetVariable(symbol, expr) | Op::SetUnread(symbol, expr) => {
                 let value = self.eval_inline(task, expr)?;
-                task.message.variables.set(*symbol, value);
+                task.message.variables.place_of(*symbol).assign(value);
             }
             Op::Jump(to) => task.next = *to,
             Op::Call(call) => return Ok(self.call_again(task, call)),

@@ -73,6 +73,7 @@ pub struct Task {
     /// The serial number of the task whose variables it shares, which may be its own, or 0.
     pub sharing: u64,
     pub account: Account,
+    pub spare_attributes: broker::SpareAttributes,
 }
 
 impl Task {

@@ -138,6 +138,10 @@ pub enum Connector {
     Vm,
 }
 
+impl Connector {
+    pub(super) const ALL: [Self; 6] = [Self::AnypointMq, Self::Jms, Self::Amqp, Self::Sqs, Self::Solace, Self::Vm];
+}
+
 #[derive(Debug)]
 pub struct ConsumerPlan {
     pub flow: FlowId,
@@ -197,6 +201,8 @@ pub struct Intake {
     pub takes_free_places: bool,
     /// Whether a breaker, a lock or an acknowledgement has a part in a fetch.
     pub acts_on_fetch: bool,
+    /// Whether one of the last two has.
+    pub claims_on_fetch: bool,
     /// Whether the client looks at a message before it lets a flow have it.
     pub may_refuse: bool,
     pub lock_on_start: Option<Time>,
@@ -208,6 +214,13 @@ pub struct Intake {
     pub can_be_cut_off: bool,
     /// Whether a flow's success deletes its message, and nothing but a breaker cares.
     pub only_deletes: bool,
+    /// Whether an acknowledgement settles no other message, and makes way for none.
+    pub ack_only_deletes: bool,
+    /// Whether a flow's failure returns its message at once to a queue that no other session has, and nothing else cares.
+    pub only_returns: bool,
+    pub most_deliveries: u32,
+    /// What sets that limit, or else the source.
+    pub limit_site: SiteId,
 }
 
 /// How far a session fetches ahead.

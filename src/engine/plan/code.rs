@@ -4,6 +4,7 @@ use super::*;
 use crate::engine::errors::{Error, Kind, TypePattern};
 use crate::expr::{Checker, Expr, Key, Risk, Symbol};
 use crate::scenario::ApiOperation;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 #[derive(Debug)]
@@ -16,11 +17,13 @@ pub struct Instruction {
     pub announces: bool,
     /// If only an observer can see what it does, what could make it fail; otherwise `Any`.
     pub(crate) risk: Risk,
+    /// The first write from here to the end of its flow, once an error has skipped it.
+    pub(crate) write_ahead: OnceCell<Option<(Address, ServiceId)>>,
 }
 
 impl Instruction {
     pub fn new(at: Address, op: Op, site: SiteId, announces: bool) -> Self {
-        Self { op, next: Address(at.0 + 1), site, announces, risk: Risk::Any }
+        Self { op, next: Address(at.0 + 1), site, announces, risk: Risk::Any, write_ahead: OnceCell::new() }
     }
 }
 
@@ -257,6 +260,10 @@ pub struct Guard {
     pub is_shared: bool,
     /// Whether an error that nothing matches passes without Mule 3's default strategy.
     pub is_transparent: bool,
+    /// Whether any handler has a `when`.
+    pub has_conditions: bool,
+    /// If none has, the last error and the handler that took it. In an outage message after message meets the same one.
+    pub last_choice: RefCell<Option<(Rc<Error>, Option<usize>)>>,
 }
 
 #[derive(Clone, Debug)]
@@ -274,6 +281,15 @@ pub struct Handler {
     /// A rollback strategy's `on-redelivery-attempts-exceeded`, and whether it has a limit.
     pub exceeded: Option<(SiteId, Address)>,
     pub is_limited: bool,
+    /// To a run that nobody watches it is as good as no handler, unless there is a transaction.
+    pub only_logs: bool,
+}
+
+impl Handler {
+    #[inline]
+    pub fn always_logs(&self) -> bool {
+        matches!(self.logs.test.as_constant(), Some(Value::Bool(true)))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -14,7 +14,9 @@ impl Program {
             Op::CopyProperties(_) => true,
             _ => false,
         });
-        self.attributes_read = self.symbols.attributes_read().filter(|_| !takes_attributes_whole);
+        let read = self.symbols.attributes_read().filter(|_| !takes_attributes_whole);
+        self.reads_attributes = read.as_ref().is_none_or(|read| !read.is_empty());
+        self.attributes_shown = Connector::ALL.map(|it| broker::Shown::of(it, self.is_mule3, read.as_deref()));
         let mut only_returns = false;
         for instruction in self.code.iter_mut().rev() {
             match &mut instruction.op {
@@ -36,6 +38,12 @@ impl Program {
             };
             only_returns = matches!(instruction.op, Op::Return) || only_returns && instruction.risk == Risk::None;
         }
+        for guard in self.guards.iter_mut() {
+            guard.has_conditions = guard.handlers.iter().any(|handler| handler.when.is_some());
+            for handler in &mut guard.handlers {
+                handler.only_logs = !self.is_mule3 && handler.propagates_unseen(&self.code);
+            }
+        }
         for traffic in &mut self.traffic {
             traffic.routine = Routine::of(traffic);
         }
@@ -48,6 +56,16 @@ impl Program {
                 queue.only_session = Some(only).filter(|_| intake.breaker.is_none() && !intake.takes_free_places);
             }
         }
+    }
+}
+
+impl Handler {
+    /// Whether it passes its error on after steps that only an observer can see.
+    fn propagates_unseen(&self, code: &[Instruction]) -> bool {
+        let first_seen = code[self.body.0 as usize..].iter().find(|instruction| instruction.risk != Risk::None);
+        self.effect == Effect::Propagate
+            && self.always_logs()
+            && first_seen.is_some_and(|it| matches!(it.op, Op::Leave))
     }
 }
 
@@ -118,6 +136,11 @@ impl Intake {
         let can_be_cut_off = plan.link.is_none() && !program.services[plan.service].downs.is_empty();
         let shows_more = program.reads_attributes() || plan.media_type.is_some();
         let is_automatic = plan.ack == Ack::OnSuccess && plan.transaction.is_none();
+        let claims_on_fetch = is_gone_on_receipt || plan.lock.is_some() && !plan.renews_lock;
+        let acts_on_fetch = claims_on_fetch || plan.breaker.is_some();
+        let takes_free_places = matches!(plan.window, Window::FreePlaces);
+        let waits_for_acks = queue.fifo || most_unsettled < u32::MAX;
+        let is_alone = flow.consumers.len() == 1 && plan.sessions.len() == 1;
         Self {
             queue: plan.queue,
             flow: plan.flow,
@@ -126,20 +149,30 @@ impl Intake {
             guard: flow.guard.unwrap_or_default(),
             is_synchronous: flow.source_is_synchronous,
             replica: plan.replica,
-            is_alone: flow.consumers.len() == 1 && plan.sessions.len() == 1,
+            is_alone,
             breaker: plan.breaker,
             width: plan.width,
             most_ahead,
             most_unsettled,
             hand_over: queue.hand_over,
-            takes_free_places: matches!(plan.window, Window::FreePlaces),
-            acts_on_fetch: plan.breaker.is_some() || is_gone_on_receipt || plan.lock.is_some() && !plan.renews_lock,
+            takes_free_places,
+            acts_on_fetch,
+            claims_on_fetch,
             may_refuse: plan.redelivery.is_some() && queue.profile.broker == Broker::Activemq,
             lock_on_start: plan.lock.filter(|_| plan.renews_lock).map(|length| length.min(NEVER)),
             shows_more,
             acts_on_start: !is_automatic || shows_more || plan.breaker.is_some(),
             can_be_cut_off,
             only_deletes: is_automatic && !can_be_cut_off && !queue.fifo && queue.capacity.is_none(),
+            ack_only_deletes: !plan.is_cumulative && !waits_for_acks,
+            only_returns: plan.on_failure == Some(Settlement::Nack)
+                && is_alone
+                && queue.sessions == plan.sessions
+                && queue.pollers.is_empty()
+                && !(can_be_cut_off || acts_on_fetch || takes_free_places || waits_for_acks)
+                && queue.back_off.is_none(),
+            most_deliveries: queue.max_deliveries.unwrap_or(u32::MAX),
+            limit_site: queue.limit_site.unwrap_or(plan.site),
         }
     }
 }

@@ -51,8 +51,9 @@ pub struct Program {
     pub(crate) properties: BTreeMap<String, Value>,
     /// Whether a property that is not listed is null, as opposed to unknown.
     pub(crate) has_all_properties: bool,
-    /// The attributes of a delivery that some expression may read; `None` stands for all.
-    pub(crate) attributes_read: Option<Vec<Key>>,
+    reads_attributes: bool,
+    /// By connector, the attributes of a delivery that some expression may read.
+    pub(super) attributes_shown: [broker::Shown; Connector::ALL.len()],
     pub(crate) transaction_timeout: Time,
     pub(crate) replicas: u32,
     pub(crate) until: Option<Time>,
@@ -66,7 +67,7 @@ impl Program {
 
     /// Whether any expression may read a message's attributes.
     pub(crate) fn reads_attributes(&self) -> bool {
-        self.attributes_read.as_ref().is_none_or(|read| !read.is_empty())
+        self.reads_attributes
     }
 
     #[inline]

@@ -135,11 +135,15 @@ impl<T: PartialEq> PartialEq for Collection<T> {
 }
 
 impl Collection<(Key, Value)> {
-    #[inline]
+    // Unoptimised, its locals would swell each frame of the interpreter's recursion.
+    #[cfg_attr(not(any(compact, debug_assertions)), inline(always))]
     pub fn is_key(&self, own: &str, wanted: &str) -> bool {
-        own.len() == wanted.len()
-            && (own.bytes().zip(wanted.bytes()).all(|(a, b)| a == b)
-                || self.ignores_case && own.eq_ignore_ascii_case(wanted))
+        // Most keys are too short to be worth the call that `==` makes.
+        let is_equal = || match (own.as_bytes().split_first_chunk::<8>(), wanted.as_bytes().split_first_chunk::<8>()) {
+            (Some(own), Some(wanted)) => own.0 == wanted.0 && own.1.iter().zip(wanted.1).all(|(a, b)| a == b),
+            _ => own.bytes().zip(wanted.bytes()).all(|(a, b)| a == b),
+        };
+        own.len() == wanted.len() && (is_equal() || self.ignores_case && own.eq_ignore_ascii_case(wanted))
     }
 
     #[inline]
@@ -168,11 +172,19 @@ impl Measure {
         }
     }
 
+    fn of_entries(entries: &[(Key, Value)]) -> Measure {
+        entries.iter().fold(Measure::default(), |measure, (key, item)| measure.including(key.len(), item))
+    }
+
     /// Wraps `items`, unless they are far past what an expression may build. This keeps every walk of a value
     /// bounded, whoever nests it.
     fn collect<T>(self, items: Vec<T>) -> Option<Rc<Collection<T>>> {
-        (self.depth <= 2 * MAX_DEPTH && self.weight as usize <= 32 * MAX_WEIGHT)
+        self.is_bounded()
             .then(|| Rc::new(Collection { items, measure: self, format: Format::Json, ignores_case: false }))
+    }
+
+    fn is_bounded(self) -> bool {
+        self.depth <= 2 * MAX_DEPTH && self.weight as usize <= 32 * MAX_WEIGHT
     }
 }
 
@@ -203,9 +215,39 @@ impl Value {
     }
 
     pub(crate) fn from_entries(entries: Vec<(Key, Value)>) -> Value {
-        let measure =
-            entries.iter().fold(Measure::default(), |measure, (key, item)| measure.including(key.len(), item));
-        measure.collect(entries).map_or(Value::Unknown, Value::Object)
+        Measure::of_entries(&entries).collect(entries).map_or(Value::Unknown, Value::Object)
+    }
+
+    /// Gives each key of an object the value for its place, unless a clone would see that. Returns whether it did.
+    #[inline(always)]
+    pub(crate) fn refill(&mut self, mut value_at: impl FnMut(usize) -> Value) -> bool {
+        let Value::Object(object) = self else { return false };
+        let Some(Collection { items, measure, .. }) = Rc::get_mut(object) else { return false };
+        let mut is_reshaped = false;
+        for (place, (_, item)) in items.iter_mut().enumerate() {
+            let value = value_at(place);
+            // A number for a number leaves the measure as it is.
+            if let (Value::Int(old), Value::Int(new)) = (&mut *item, &value) {
+                *old = *new;
+                std::mem::forget(value);
+            } else {
+                (*item, is_reshaped) = (value, true);
+            }
+        }
+        if is_reshaped {
+            *measure = Measure::of_entries(items);
+        }
+        measure.is_bounded()
+    }
+
+    /// Whether the two are clones of one object or one text.
+    #[inline(always)]
+    pub(crate) fn is_shared_with(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Object(own), Value::Object(other)) => Rc::ptr_eq(own, other),
+            (Value::Text(own), Value::Text(other)) => std::ptr::eq::<str>(&**own, &**other),
+            _ => false,
+        }
     }
 
     pub fn exception(exception: Exception) -> Value {
@@ -347,6 +389,17 @@ impl Value {
         }
     }
 
+    /// `=`, in which a number moves as two words: one wide load would have to wait for the narrow stores that made it.
+    #[inline(always)]
+    pub(crate) fn assign(&mut self, value: Value) {
+        self.clear();
+        let value = std::mem::ManuallyDrop::new(value);
+        std::mem::forget(match *value {
+            Value::Int(number) => std::mem::replace(self, Value::Int(number)),
+            _ => std::mem::replace(self, std::mem::ManuallyDrop::into_inner(value)),
+        });
+    }
+
     #[inline(always)]
     pub(crate) fn assign_from(&mut self, source: &Value) {
         #[inline(never)]
@@ -355,7 +408,7 @@ impl Value {
         }
         let Value::Object(other) = source else {
             std::hint::cold_path();
-            return clone_from(self, source);
+            return if let Value::Null = source { self.clear() } else { clone_from(self, source) };
         };
         if let Value::Object(own) = self {
             if !Rc::ptr_eq(own, other) {
@@ -371,7 +424,12 @@ impl Value {
     #[inline(always)]
     pub fn get(&self, key: &str) -> Option<&Value> {
         let Value::Object(object) = self else { return None };
-        object.iter().find(|(own, _)| object.is_key(own, key)).map(|(_, value)| value)
+        for (own, value) in object.iter() {
+            if object.is_key(own, key) {
+                return Some(value);
+            }
+        }
+        None
     }
 
     /// This object with `key` set. Anything that is no object counts as an empty one.

@@ -115,7 +115,11 @@ impl Script {
         let mut shortcut = Shortcut::new(match head {
             _ if self.output.is_some() => return None,
             Node::Variable(symbol) => Root::Variable(*symbol),
-            Node::Name(name) if matches!(name.meaning.get(), Some(Meaning::Payload)) => Root::Payload,
+            Node::Name(name) => match name.meaning.get()? {
+                Meaning::Payload => Root::Payload,
+                Meaning::Binding(which) if self.version == Version::Two && !self.is_doubtful => Root::Binding(*which),
+                _ => return None,
+            },
             _ => return None,
         });
         for step in steps {

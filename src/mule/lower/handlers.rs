@@ -127,6 +127,7 @@ impl<'a> Lowering<'a> {
             effect,
             exceeded: None,
             is_limited: false,
+            only_logs: false,
         }
     }
 

@@ -45,7 +45,7 @@ impl Lowering<'_> {
         }
         while let Some(flow) = open.pop() {
             if self.program.flows[flow].writes.is_none()
-                && let Some((_, service)) = self.program.write_ahead(self.program.flows[flow].entry, None)
+                && let Some((_, service)) = self.program.write_ahead(self.program.flows[flow].entry)
             {
                 self.program.flows[flow].writes = Some(service);
                 open.append(&mut callers[flow]);

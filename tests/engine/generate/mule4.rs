@@ -110,10 +110,10 @@ fn handlers(writer: &mut Writer, depth: u32) -> String {
     let mut handler = |kind: &str| {
         let name = writer.dice.pick(&["on-error-continue", "on-error-propagate"]);
         let keep = writer.dice.pick(&["", "<anypoint-mq:publish config-ref='mq' destination='parking'/>"]);
-        if writer.dice.one_in(3) {
-            String::new()
-        } else {
-            format!("<{name} {kind}>{}{keep}</{name}>", steps(writer, depth / 2))
+        match writer.dice.below(6) {
+            0 | 1 => String::new(),
+            2 => format!("<{name} {kind}><logger message='#[error.description]'/></{name}>"),
+            _ => format!("<{name} {kind}>{}{keep}</{name}>", steps(writer, depth / 2)),
         }
     };
     format!("<error-handler>{}{}</error-handler>", handler("type='CONNECTIVITY'"), handler(""))
