@@ -116,6 +116,11 @@ impl Record {
         fill(self, Self { number, sent, counts, ..*like });
     }
 
+    #[inline(always)]
+    pub fn is_held(&self) -> bool {
+        self.holds > 0
+    }
+
     /// Whether only one thing holds it or rests on it.
     #[inline(always)]
     pub fn has_one_user(&self) -> bool {
@@ -416,7 +421,7 @@ impl Ledger {
 
     /// `put_away` has the first of each series of records that are [put away](Self::put_away).
     pub fn tallies<'a>(&'a self, put_away: impl Iterator<Item = &'a Record>) -> impl Iterator<Item = Tally> + 'a {
-        let held = self.records.iter().chain(put_away).filter(|record| record.holds > 0);
+        let held = self.records.iter().chain(put_away).filter(|record| record.is_held());
         let first_pending = held.map(|record| record.number).min();
         let count = self.gauge.pending;
         let pending = first_pending.map(|example| Tally { fate: Fate::Pending, cause: UNFINISHED, count, example });

@@ -80,6 +80,22 @@ fn attributes_that_a_message_keeps_are_not_those_of_a_later_delivery() {
 }
 
 #[test]
+fn dead_letters_that_overtake_each_other_keep_their_numbers() {
+    let world = json!({
+        "services": { "crm": { "latency": { "exponential": "50ms" } } },
+        "queues": { "orders": { "max_deliveries": 1, "dead_letter": "dead" } },
+        "traffic": [{ "queue": "orders", "count": 2000, "every": "10ms", "payload": [1] }],
+        "faults": [{ "on": "crm", "kind": "status", "status": 503 }],
+    });
+    let run = finished(&flow(SUBSCRIBE, POST), world);
+    let dead = run.program().outline.queues.iter().position(|queue| queue.name == "dead").unwrap();
+    let mut messages: Vec<u64> = run.queue_contents(dead.into()).map(|stored| stored.message).collect();
+    assert!(!messages.is_sorted());
+    messages.sort_unstable();
+    assert!(messages.into_iter().eq(1..=2000));
+}
+
+#[test]
 fn a_handler_is_chosen_anew_when_the_error_or_a_condition_differs() {
     let fault =
         |error, from, until| json!({ "on": "crm", "kind": "error", "error": error, "from": from, "until": until });

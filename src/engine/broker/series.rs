@@ -15,7 +15,7 @@ pub struct Series {
 #[derive(Clone, Copy, Debug)]
 struct Member {
     /// Than the first's.
-    messages_later: u32,
+    messages_later: i32,
     copies_later: u32,
     sent: Time,
     expires: Time,
@@ -24,7 +24,7 @@ struct Member {
 impl Member {
     #[inline(always)]
     fn number(&self, first: &Record) -> u64 {
-        first.stamp().0 + u64::from(self.messages_later)
+        first.stamp().0.wrapping_add_signed(self.messages_later.into())
     }
 
     #[inline(always)]
@@ -68,10 +68,10 @@ impl Series {
             return false;
         }
         let (first, first_record) = &**self.first.get_or_insert_with(|| begin(entry, record));
-        let later = |own: u64, first: u64| u32::try_from(own.wrapping_sub(first));
         let (number, sent) = record.stamp();
-        if let (Ok(messages_later), Ok(copies_later)) =
-            (later(number, first_record.stamp().0), later(entry.copy, first.copy))
+        if let Ok(messages_later) = i32::try_from(number.wrapping_sub(first_record.stamp().0).cast_signed())
+            && let Ok(copies_later) = u32::try_from(entry.copy.wrapping_sub(first.copy))
+            && (messages_later >= 0 || !record.is_held())
             && entry.is_like(first)
             && record.is_like(first_record)
         {
@@ -103,7 +103,7 @@ impl Series {
         self.members.iter().map(|it| it.expires)
     }
 
-    /// No member's has a lower number.
+    /// If they are held, no member's has a lower number.
     pub fn first_record(&self) -> Option<&Record> {
         self.first.as_deref().map(|it| &it.1)
     }

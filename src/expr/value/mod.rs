@@ -240,11 +240,12 @@ impl Value {
         measure.is_bounded()
     }
 
-    /// Whether the two are clones of one object or one text.
+    /// Whether the two are clones of one object, list or text.
     #[inline(always)]
     pub(crate) fn is_shared_with(&self, other: &Value) -> bool {
         match (self, other) {
             (Value::Object(own), Value::Object(other)) => Rc::ptr_eq(own, other),
+            (Value::List(own), Value::List(other)) => Rc::ptr_eq(own, other),
             (Value::Text(own), Value::Text(other)) => std::ptr::eq::<str>(&**own, &**other),
             _ => false,
         }
