@@ -1,10 +1,15 @@
 //! Work that the engine spares itself changes no result.
 
 use crate::support::*;
+use mulligan::engine::{Run, Stored};
 use serde_json::{Value, json};
 
 fn one_request(payload: Value) -> Value {
     json!({ "traffic": [{ "flow": "main", "payload": payload }] })
+}
+
+fn contents<'a>(run: &'a Run, name: &str) -> impl Iterator<Item = Stored> + use<'a> {
+    run.queue_contents(run.program().outline.queues.iter().position(|queue| queue.name == name).unwrap().into())
 }
 
 #[test]
@@ -74,8 +79,7 @@ fn attributes_that_a_message_keeps_are_not_those_of_a_later_delivery() {
     let keep = r##"<anypoint-mq:publish config-ref="mq" destination="kept"><anypoint-mq:body>#[attributes]</anypoint-mq:body></anypoint-mq:publish>"##;
     let world = json!({ "queues": { "orders": { "max_deliveries": 3, "dead_letter": "dead" } }, "traffic": [{ "queue": "orders" }] });
     let run = finished(&flow(SUBSCRIBE, &format!("{keep}<raise-error type='APP:AGAIN'/>")), world);
-    let kept = run.program().outline.queues.iter().position(|queue| queue.name == "kept").unwrap();
-    let counts = run.queue_contents(kept.into()).map(|stored| stored.payload.to_json()["deliveryCount"].clone());
+    let counts = contents(&run, "kept").map(|stored| stored.payload.to_json()["deliveryCount"].clone());
     assert_eq!(counts.collect::<Vec<_>>(), [1, 2, 3]);
 }
 
@@ -88,8 +92,7 @@ fn dead_letters_that_overtake_each_other_keep_their_numbers() {
         "faults": [{ "on": "crm", "kind": "status", "status": 503 }],
     });
     let run = finished(&flow(SUBSCRIBE, POST), world);
-    let dead = run.program().outline.queues.iter().position(|queue| queue.name == "dead").unwrap();
-    let mut messages: Vec<u64> = run.queue_contents(dead.into()).map(|stored| stored.message).collect();
+    let mut messages: Vec<u64> = contents(&run, "dead").map(|stored| stored.message).collect();
     assert!(!messages.is_sorted());
     messages.sort_unstable();
     assert!(messages.into_iter().eq(1..=2000));

@@ -183,10 +183,7 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
         let is_failure = !matches!(rule, Rule::ConnectionLost | Rule::BufferReturned);
         if (is_failure || plan.profile.limit_counts_losses) && plan.max_deliveries.is_some_and(|max| deliveries >= max)
         {
-            let site = match (plan.limit_site, session) {
-                (None, Some(session)) => Some(self.consumer_of(session).site),
-                (site, _) => site,
-            };
+            let site = session.map(|session| self.state.sessions[session].intake.limit_site).or(plan.limit_site);
             let entry = self.detach(id);
             return self.give_up_inline(queue, entry, Cause { site, ..Cause::of(Rule::DeliveryLimit) });
         }
@@ -271,7 +268,7 @@ impl<const WATCHED: bool> Machine<'_, WATCHED> {
     fn give_up_as_client(&mut self, plan: &ConsumerPlan, entry: Entry) {
         let queue = &self.program.queues[plan.queue];
         let rule = if queue.profile.limit_counts_losses { Rule::DeliveryLimit } else { Rule::ClientLimit };
-        self.give_up(plan.queue, entry, Cause::at(rule, queue.limit_site.unwrap_or(plan.site)));
+        self.give_up(plan.queue, entry, Cause::at(rule, plan.intake.limit_site));
     }
 
     /// ActiveMQ's client checks a message's age before it runs it, and in a transaction its count too.
